@@ -16,7 +16,7 @@ import {
   UserBuilder,
 } from '@a2a-js/sdk/server/express';
 import express from 'express';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { guardExecutor, guardInterceptor } from '../../../src/entries/a2a.ts';
 import { mockCalls } from '../../../src/entries/msw.ts';
 import { receiver, verifySender } from '../../../src/entries/testing.ts';
@@ -120,6 +120,22 @@ describe.each(['1.0', '0.3'])('verify, in A2A %s,', (version) => {
       version,
     );
     expect(await verify(url, { timeout: '100ms' })).toEqual(['undecided', 'sender-timeout']);
+  });
+
+  test.each([
+    ['stays at work', [PRICE], 1, ['undecided', 'sender-timeout']],
+    ['has ended', [PRICE, DONE], 0, ['holds']],
+  ])('cancels only as needed a task that %s', async (_name, steps, times, expected) => {
+    const executor = agentOf(() => steps);
+    const execute = vi.fn(executor.execute);
+    const asked = vi.spyOn(DefaultRequestHandler.prototype, 'cancelTask');
+    onTestFinished(() => asked.mockRestore());
+    // An agent that never answers the cancellation must not hold up the run.
+    asked.mockReturnValue(new Promise(() => {}));
+    const url = await serveAgent({ ...executor, execute }, version);
+    expect(await verify(url, { timeout: '1s' })).toEqual(expected);
+    const { taskId } = execute.mock.calls[0][0];
+    expect(asked.mock.calls.map(([{ id }]) => id)).toEqual(Array(times).fill(taskId));
   });
 
   test('waits for a task that ends after the answer', async () => {

@@ -33,6 +33,7 @@ const OTHER_VERSION: unknown[] = [-32601, -32009];
 const INVALID_REQUEST = -32600;
 const EXTENSION_REQUIRED = -32008;
 const POLL_MS = 250;
+const CANCEL_TIMEOUT_MS = 2000;
 
 const NO_DATA = atRoot(
   'no-structured-content',
@@ -87,6 +88,7 @@ export function a2aSender(endpoint: Endpoint): Sender {
   let spoken: A2aVersion = '1.0';
   /** Set once a card has been looked for. */
   let known: AgentAddress | undefined;
+  const cancellations: Promise<unknown>[] = [];
 
   async function draw(
     call: CallInteraction,
@@ -96,7 +98,11 @@ export function a2aSender(endpoint: Endpoint): Sender {
     let version = spoken;
     if (AGENT_CARD_PATH.test(url.pathname)) known ??= await addressOnCard(endpoint, signal);
     let address = known ?? { url };
-    async function ask(method: 'send' | 'get', params: object): Promise<RpcResponse> {
+    async function ask(
+      method: 'send' | 'get' | 'cancel',
+      params: object,
+      until = signal,
+    ): Promise<RpcResponse> {
       const headers = { accept: 'application/json', ...given, 'a2a-version': version };
       const body = stringifyAsRead({
         jsonrpc: '2.0',
@@ -104,7 +110,7 @@ export function a2aSender(endpoint: Endpoint): Sender {
         method: A2A_VERSIONS[version][method],
         params: version === '1.0' ? { tenant: address.tenant, ...params } : params,
       });
-      const http = await askServer(address.url, { headers, body, signal });
+      const http = await askServer(address.url, { headers, body, signal: until });
       return readRpcResponse(http, await readBody(http));
     }
 
@@ -130,6 +136,12 @@ export function a2aSender(endpoint: Endpoint): Sender {
     const { id } = unwrapEvent(response.result);
     const { kind, task } = asObject(response.result);
     const isTask = kind === 'task' || isObject(task);
+    // A task that is given up would go on working. The verdict stands whatever comes of cancelling it.
+    const cancel = (): unknown =>
+      cancellations.push(
+        ask('cancel', { id }, AbortSignal.timeout(CANCEL_TIMEOUT_MS)).catch(() => {}),
+      );
+    signal.addEventListener('abort', cancel);
     while (isUnderWay(stateOf(asObject(unwrapEvent(response.result).status)))) {
       await sleep(POLL_MS, undefined, { signal });
       response = await ask('get', { id });
@@ -151,5 +163,6 @@ export function a2aSender(endpoint: Endpoint): Sender {
         draw: ({ request = null, signal }) => draw(interaction, request, signal),
       };
     },
+    close: async () => void (await Promise.all(cancellations)),
   };
 }
