@@ -15,7 +15,6 @@ import { andThen, type Eventually } from '../support/eventually.ts';
 import { obtain } from '../support/lists.ts';
 import { contractFinder, type Contracts, requireUse } from './contracts-by-name.ts';
 import { declaredMessage } from './tool-schemas.ts';
-import { warnOfUnpaired } from './unpaired.ts';
 import type { TrafficMessage } from '../model/message.ts';
 import { throughJson } from '../support/json.ts';
 
@@ -120,8 +119,6 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     const ruled = reply ?? (route.type.endsWith(resultType('')) ? expected : undefined);
     const readsRequest = ruled && requestPicker(ruled);
     const open = readsRequest && (call ?? this.#openCall(route, !!reply, recording.callId));
-    if (readsRequest && !reply && !open?.request)
-      warnOfUnpaired(`a rule about request, in ${route.type} from ${route.from},`);
     const guard = createGuard(route, expected, setup);
     return guard(judged, record && recording, open) as Eventually<Stop>;
   }

@@ -16,6 +16,7 @@ import type {
   VersionedTypes,
   Versions,
 } from './types.ts';
+import { warningOfUnpaired } from './unpaired.ts';
 
 export interface ContractOptions {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
@@ -69,7 +70,9 @@ export function contract(type: string, definition: unknown, options?: ContractOp
   return Object.freeze({
     '~agentPact': 1,
     type,
-    ...parts,
+    ...(parts.response
+      ? { ...parts, response: warningOfUnpaired(parts.response) }
+      : { ...parts, message: warningOfUnpaired(parts.message) }),
     get hash() {
       return hash();
     },

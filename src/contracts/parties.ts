@@ -19,6 +19,9 @@ interface SendingParty extends ContractParty {
 /** With these, what is on the wire is not what the validator was given, so its refusal says nothing. */
 const CHANGES_FORM = /^(transform|pipe|unrepresentable)$/;
 
+/** A proof leaves the rules about a request to samples, so it is not warned of them. */
+const IN_PROOF = { reader: 'the receiver' };
+
 /** The answer of a validator, unless it takes a promise, which a proof cannot wait for. */
 function atOnce(parsed: Eventually<Parsed> | undefined): Parsed | undefined {
   if (!isThenable(parsed)) return parsed;
@@ -32,7 +35,7 @@ export function sendingParty(message: Message, version?: string): SendingParty {
   // The validator reads what goes into a transform, so it has no say on what only comes out.
   const read: SendingParty['parse'] = (body, options) =>
     schemaAccepts(checkerOf(message.accepted(version)).root, body)
-      ? message.send(body, { ...options, version })
+      ? message.send(body, { ...IN_PROOF, ...options, version })
       : undefined;
   const mayRefuse = !message.accepted(version).losses?.some(({ kind }) => CHANGES_FORM.test(kind));
   const accepts = (body: Json): boolean | undefined => {
@@ -46,5 +49,5 @@ export function sendingParty(message: Message, version?: string): SendingParty {
 }
 
 export function receivingParty(message: Message): ContractParty {
-  return { ...message.accepted(), accepts: (body) => atOnce(message.receive(body))?.ok };
+  return { ...message.accepted(), accepts: (body) => atOnce(message.receive(body, IN_PROOF))?.ok };
 }

@@ -16,7 +16,7 @@ import {
   type End,
   type Stop,
 } from '../adapter.ts';
-import { warnOfUnpaired } from '../unpaired.ts';
+import { warnOfUnpaired } from '../../contracts/unpaired.ts';
 
 export interface A2aGuardOptions<Client = string> extends AdapterOptions {
   /** The caller's name in routes. The default is `a2a-client`. */

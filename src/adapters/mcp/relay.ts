@@ -14,7 +14,7 @@ import {
 } from '../../protocols/mcp.ts';
 import { type Deliver, Lister, type RpcMessage } from './lister.ts';
 import { Adapter, type AdapterOptions, type End, type Signature } from '../adapter.ts';
-import { warnOfUnpaired } from '../unpaired.ts';
+import { warnOfUnpaired } from '../../contracts/unpaired.ts';
 import { asPlainText, ToolSignatures } from './tool-signatures.ts';
 
 export interface McpGuardOptions extends AdapterOptions {

@@ -86,7 +86,7 @@ export async function* variantsOf<Received>(
         if (version !== undefined && shownVersions.has(version)) break;
         const variant = changed(name, change, text, version);
         if (isSkipped(variant)) break;
-        const parsed = await message.receive(body, { request });
+        const parsed = await message.receive(body, { reader: 'the receiver', request });
         if (!parsed.ok && !demandsOf(expected).accepts(variant.body)) continue;
         if ((room -= text.length) < 0) throw tooMany(message.type);
         texts.add(text);

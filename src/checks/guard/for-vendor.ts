@@ -8,6 +8,7 @@ import type {
   Received,
   Schema,
 } from '../../contracts/types.ts';
+import { warningOfUnpaired } from '../../contracts/unpaired.ts';
 import { MAX_NESTING } from '../../support/json.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
@@ -17,11 +18,16 @@ import { structuralFault } from './structure.ts';
 import type { Eventually } from '../../support/eventually.ts';
 import { isMessage } from './guard.ts';
 
+interface DecodeOptions {
+  /** The call that the answer replies to, for the rules that read it. */
+  request?: { body: unknown };
+}
+
 export interface VendorSchema<Value = unknown> {
   /** What to hand the vendor's structured-output mode. */
   schema: SchemaObject;
   /** Turns the model's answer, as JSON text or parsed, back into a message, and checks all of the contract. */
-  decode: (answer: unknown) => Eventually<Parsed<Value>>;
+  decode: (answer: unknown, options?: DecodeOptions) => Eventually<Parsed<Value>>;
 }
 
 type Decoded<Source> = Source extends Contract
@@ -34,7 +40,9 @@ const LIMITS = { maxBytes: Infinity, maxNesting: MAX_NESTING };
 
 function messageOf(source: unknown): Message {
   if (isContract(source)) return source.message;
-  return isMessage(source) ? source : readDefinition('answer', source, []).message;
+  return isMessage(source)
+    ? source
+    : warningOfUnpaired(readDefinition('answer', source, []).message);
 }
 
 /**
@@ -48,12 +56,14 @@ export function forVendor<const Source extends Contract | Message | Schema>(
 ): VendorSchema<Decoded<Source>> {
   const message = messageOf(source);
   const form = vendorForm(message.accepted(version ?? message.current), vendor, 'answer');
-  function decode(answer: unknown): Eventually<Parsed> {
+  function decode(answer: unknown, options?: DecodeOptions): Eventually<Parsed> {
     const parsed: Parsed =
       typeof answer === 'string' ? parseModelText(answer) : { ok: true, value: answer };
     if (!parsed.ok) return parsed;
     const fault = structuralFault(parsed.value, LIMITS);
-    return fault ? { ok: false, findings: [fault] } : message.receive(form.restore(parsed.value));
+    return fault
+      ? { ok: false, findings: [fault] }
+      : message.receive(form.restore(parsed.value), { request: options?.request });
   }
   return { schema: form.schema, decode } as VendorSchema<Decoded<Source>>;
 }

@@ -1,7 +1,7 @@
 import type { Message, Parsed, Refused } from '../../contracts/types.ts';
+import { requestPlacesOf, warnOfUnpaired } from '../../contracts/unpaired.ts';
 import { checkWaivers } from '../../model/check-waivers.ts';
 import { isError } from '../../model/finding.ts';
-import { checkerOf } from '../../schema/checker.ts';
 import { memoized } from '../../schema/nodes.ts';
 import { picker } from '../../schema/rules/pick.ts';
 import { InputError, messageOf } from '../../support/input-error.ts';
@@ -95,9 +95,8 @@ export type Guard = (body: unknown, recording?: RecordedWith, call?: OpenCall) =
 
 /** Copies what a reply's rules read of its request. Undefined where they read nothing of it. */
 export const requestPicker = memoized((reply: Message) => {
-  const expected = reply.accepted();
-  const rules = expected.rules && checkerOf(expected).rules;
-  return rules?.readsRequest ? picker(rules.places.request) : undefined;
+  const places = requestPlacesOf(reply);
+  return places && picker(places);
 });
 
 export const isMessage = (value: unknown): value is Message =>
@@ -134,6 +133,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   const warnOfAccepted = warnerOf(route, message, waivers);
   let pick: ReturnType<typeof requestPicker> | false;
   let hasWarned = false;
+  let needsRequest: boolean | undefined;
 
   function record(body: unknown, recording?: RecordedWith): void {
     if (!recorder || recording === false) return;
@@ -194,6 +194,8 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
   return (body, recording, call) => {
     // What arrived was on the wire whatever its faults. What a sender stops never was.
     if (side === 'receiver') record(body, recording);
+    if (!call?.request && (needsRequest ??= !!message && !!requestPlacesOf(message)))
+      warnOfUnpaired(`a rule about request, in ${type} from ${from},`);
     const asked = call?.request ? { ...options, request: call.request } : options;
     const parsed = check ? check(body, asked) : ({ ok: true, value: body } as const);
     return parsed instanceof Promise

@@ -1,11 +1,11 @@
 // One rule, from its contract to each place that judges a message.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { Adapter } from '../../../src/adapters/adapter.ts';
 import { readPacts } from '../../../src/contracts/pact/read-pacts.ts';
-import { contract, createAgent, createHarness } from '../../../src/entries/index.ts';
+import { contract, createAgent, createHarness, forVendor } from '../../../src/entries/index.ts';
 import { mockCalls } from '../../../src/entries/msw.ts';
 import { prove, receiver, verifySender } from '../../../src/entries/testing.ts';
 import { diff, generateZod, infer } from '../../../src/entries/tools.ts';
@@ -45,6 +45,53 @@ const thrownBy = (work: () => unknown): Promise<any> =>
       () => expect.unreachable(),
       (error) => error,
     );
+
+describe('a reply without its request', () => {
+  const reply = { orderId: 'A' };
+  const asked = (orderId: string) => ({ request: { body: { orderId } } });
+  const echoing = (type: string) => contract(type, parts, { rules: [ECHO] });
+  const embedded = { ...z.toJSONSchema(parts.response), 'x-agent-pact': { rules: [ECHO] } };
+  function watchWarnings() {
+    const spy = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => spy.mockRestore());
+    return spy;
+  }
+  const UNPAIRED = [expect.stringContaining('was not checked'), { code: 'unpaired-reply' }];
+
+  test.each([
+    ['receive', () => echoing('received').response.receive],
+    ['send', () => echoing('sent').response.send],
+    ['decode', () => forVendor(echoing('decoded').response, 'gemini').decode],
+    ['decode for a schema', () => forVendor(embedded, 'gemini').decode],
+  ])('%s warns once, and judges the rule when it is given the request', async (_, make) => {
+    const [check, warned] = [make(), watchWarnings()];
+    expect(await check(reply, asked('A'))).toMatchObject({ ok: true });
+    expect(await check(reply, asked('B'))).toMatchObject({ ok: false, findings: [{ rule: ECHO }] });
+    expect(warned).not.toHaveBeenCalled();
+    expect([await check(reply), await check(reply)]).toMatchObject([{ ok: true }, { ok: true }]);
+    expect(warned.mock.calls).toEqual([UNPAIRED]);
+  });
+
+  test('a guard of replies alone warns once', () => {
+    const warned = watchWarnings();
+    const result = contract('lone.result', parts.response, { rules: [ECHO] });
+    const handle = createAgent('shop').receives(result, { from: 'billing' }, () => 'taken');
+    expect([handle(reply), handle(reply)]).toEqual(['taken', 'taken']);
+    expect(warned.mock.calls).toEqual([UNPAIRED]);
+  });
+
+  test('checks that account for the request themselves do not warn', async () => {
+    const [call, pacts, warned] = [echoing('quiet'), folderWith(), watchWarnings()];
+    createAgent('billing').receives(call, { from: 'shop' }, (request) => request)(reply);
+    await receiver('shop', { pacts }).calls(call, { to: 'billing' }, (ask) => ask(reply));
+    const sends = { quiet: { contract: call, produce: ({ request }) => request } };
+    const report = await verifySender('billing', { pacts, schemas: folderWith(), sends });
+    expect(report.outcome).toBe('holds');
+    const result = contract('quiet.result', parts.response, { rules: [ECHO] });
+    expect(prove(result, result).verdict).toBe('compatible');
+    expect(warned).not.toHaveBeenCalled();
+  });
+});
 
 describe('guards', () => {
   test('each broken rule is a finding that names what it read, and no value', async () => {
