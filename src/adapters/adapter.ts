@@ -114,7 +114,8 @@ export class Adapter<Options extends AdapterOptions = AdapterOptions> {
     }: CheckOptions = {},
   ): Eventually<Stop> {
     const { onViolation = mode === 'report' ? this.#warnOnce : undefined } = this.options;
-    const setup = { ...this.options, side, raw: true, onViolation, mode, reply };
+    // An object that begins with a spread takes new keys many times more slowly in Node 20.
+    const setup = { side, raw: true, reply, ...this.options, onViolation, mode };
     const judged = inMemory || !expected || body === undefined ? body : throughJson(body);
     const ruled = reply ?? (route.type.endsWith(resultType('')) ? expected : undefined);
     const readsRequest = ruled && requestPicker(ruled);

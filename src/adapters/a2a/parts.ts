@@ -188,7 +188,7 @@ export class A2aParts {
     how?: Pick<CheckOptions, 'record' | 'reply'>,
   ): Eventually<Stop> {
     const { kind, body, id } = line;
-    const options = { ...how, callId: call.callId, conversationId: call.contextId(), id };
+    const options = { id, callId: call.callId, conversationId: call.contextId(), ...how };
     const side = (kind === 'request') === (this.#end === 'client') ? 'sender' : 'receiver';
     return this.#adapter.check(routeOf(line, parties), side, expected, body, options);
   }

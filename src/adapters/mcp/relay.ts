@@ -141,7 +141,7 @@ export class Relay {
       .request(body, { record: !repeat, call: open });
     return andThen(checked, (violation) => {
       if (!violation) {
-        passed.set(call, { ...manner, signature, place, open });
+        passed.set(call, { signature, place, open, ...manner });
         return toServer(message);
       }
       this.#decoder.giveUp(message.id);

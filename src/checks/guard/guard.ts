@@ -196,7 +196,7 @@ export function createGuard(route: Route, message: Message | undefined, setup: G
     if (side === 'receiver') record(body, recording);
     if (!call?.request && (needsRequest ??= !!message && !!requestPlacesOf(message)))
       warnOfUnpaired(`a rule about request, in ${type} from ${from},`);
-    const asked = call?.request ? { ...options, request: call.request } : options;
+    const asked = call?.request ? { request: call.request, ...options } : options;
     const parsed = check ? check(body, asked) : ({ ok: true, value: body } as const);
     return parsed instanceof Promise
       ? later(parsed, body, recording, call)

@@ -57,7 +57,7 @@ export const holdsOwnCode = ({ contracts }: RouteCheck): boolean =>
 
 function optionsOf(message: MessageToCheck, options: CheckOptions): CheckOptions {
   const { request } = message;
-  return optionsFor(message, request ? { ...options, request } : options);
+  return optionsFor(message, request ? { request, ...options } : options);
 }
 
 /** The findings by the choice that comes closest. */

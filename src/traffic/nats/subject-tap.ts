@@ -89,8 +89,8 @@ export function subjectTap(
       return;
     const route = pattern.routeOf(subject);
     const callId = replies && reply ? newCallId() : undefined;
-    if (reply && callId) asked.set(reply, { ...route, callId });
-    tap.recorder.record({ ...route, body: bodyOf(data), callId, side: 'proxy' });
+    if (reply && callId) asked.set(reply, { callId, ...route });
+    tap.recorder.record({ body: bodyOf(data), callId, side: 'proxy', ...route });
   }
 
   function onReply({ subject, data, headers }: Msg): void {
