@@ -289,7 +289,7 @@ export default [
       );
       // Starting vitest would take far longer than the plugin does.
       const vitest = {
-        config: { root, reporters: [] },
+        config: { root, reporters: [], sequence: {} },
         projects: [{ config: { env: { AGENT_PACT_PACTS: join(root, 'pacts') } } }],
         logger: { warn() {}, error: assert.fail },
         getGlobalTestNamePattern() {},
@@ -299,7 +299,7 @@ export default [
       const module = { moduleId: join(root, 'kept.test.js'), children, meta: () => ({}) };
       agentPact().configureVitest({ vitest, project: { provide() {} } });
       return async () => {
-        await vitest.config.reporters[0].onTestRunEnd([module], [], 'passed');
+        await vitest.config.reporters.at(-1).onTestRunEnd([module], [], 'passed');
         assert.deepEqual(readdirSync(join(root, 'pacts')), []);
       };
     },

@@ -210,7 +210,8 @@ const evidenceCases = [
     async prepare(size, folder) {
       const { evidence } = await tools();
       writeFiles(folder, { 'api.json': openApi(size), 'a.jsonl': replies(size, size) });
-      await evidence(join(folder, 'api.json'), { recordings: folder, out: join(folder, 'tools') });
+      const options = { recordings: join(folder, 'a.jsonl'), out: join(folder, 'tools') };
+      await evidence(join(folder, 'api.json'), options);
       return { args: ['evidence', 'api.json', '--out', 'tools', '--check'] };
     },
   },

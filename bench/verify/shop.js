@@ -8,7 +8,11 @@ import { orderOf, toolsOf } from './inputs.js';
 const [protocol, tools] = process.argv.slice(2);
 const order = orderOf(2);
 const RESULTS = {
-  initialize: { protocolVersion: '2025-11-25' },
+  initialize: {
+    protocolVersion: '2025-11-25',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'shop', version: '1' },
+  },
   'tools/list': { tools: toolsOf(Number(tools)) },
   'tools/call': { content: [], structuredContent: order },
   SendMessage: { message: { messageId: 'm', role: 'ROLE_AGENT', parts: [{ data: order }] } },
