@@ -19,7 +19,7 @@ export class DamagedData extends Error {
  * what it had buffered, and a recording that was cut off must lose nothing but its end.
  */
 async function* gunzip(blocks: Blocks): AsyncGenerator<Buffer> {
-  const { createGunzip } = await import('node:zlib');
+  const { createGunzip } = process.getBuiltinModule('node:zlib');
   const stream = createGunzip({ chunkSize: OUTPUT_BYTES });
   const output: Buffer[] = [];
   let fed = 0;

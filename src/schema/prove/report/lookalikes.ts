@@ -1,4 +1,5 @@
 import type { Finding } from '../../../model/finding.ts';
+import { once } from '../../../support/eventually.ts';
 import { append, obtain } from '../../../support/lists.ts';
 import { lastKeyOf } from '../../../support/pointer.ts';
 import { foldName } from '../../../support/resemblance.ts';
@@ -68,16 +69,16 @@ function confirm(
 function* wrapperFindings(pair: SchemaPair): Generator<Finding> {
   const { terms, sender, receiver } = pair;
   const outer = [...new Set(declaredFields(withInPlace([sender.checker.root])))];
-  for (const key of outer) {
-    for (const reader of withInPlace([receiver.checker.root])) {
-      if (!isWrapperKey(key) && !mayBeWrapped(reader)) continue;
-      const isRead = (name: string): boolean => !!reader.properties?.has(name);
-      // A sender that declares one of the fields beside the key does not mean it as their wrapper.
-      if (outer.some(isRead) || mistakableFields(reader).length === 0) continue;
-      const inside = [...new Set(declaredFields(sender.nodes))]
-        .filter(isRead)
-        .map((name) => terms.field(name));
-      if (inside.length === 0) continue;
+  const sent = once(() => [...new Set(declaredFields(sender.nodes))]);
+  for (const reader of withInPlace([receiver.checker.root])) {
+    const isRead = (name: string): boolean => !!reader.properties?.has(name);
+    // A sender that declares one of the fields beside the key does not mean it as their wrapper.
+    if (outer.some(isRead) || mistakableFields(reader).length === 0) continue;
+    const inside = sent()
+      .filter(isRead)
+      .map((name) => terms.field(name));
+    if (inside.length === 0) continue;
+    for (const key of mayBeWrapped(reader) ? outer : outer.filter(isWrapperKey)) {
       const outcome = pair.find(() => [pair.sent(true), terms.field(key, terms.or(inside))]);
       if (outcome.status === 'unknown') throw new TooCostly(outcome.reason);
       if (outcome.status === 'found')
