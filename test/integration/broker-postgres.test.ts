@@ -1,6 +1,7 @@
+import pg from 'pg';
 import { afterAll, test } from 'vitest';
 import { brokerSuite } from '../support/broker-suites/all.ts';
-import { expectFirstRelease, importText } from '../support/broker-suites/first-release.ts';
+import { expectFirstRelease, importText, stored } from '../support/broker-suites/first-release.ts';
 import { historyScenarios } from '../support/broker-suites/histories.ts';
 import { startTestBroker } from '../support/broker.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -11,8 +12,20 @@ afterAll(() => postgres.remove());
 brokerSuite(() => postgres.createDatabase());
 historyScenarios(async () => startTestBroker({ db: await postgres.createDatabase() }));
 
-test("the first release's export gives the same answers, and takes the same pact", async () => {
-  const db = await postgres.createDatabase();
-  await importText(db);
-  await expectFirstRelease(db);
-});
+async function restoreDump(url: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(stored('postgres.sql')).finally(() => client.end());
+}
+
+test.each([
+  ['database', restoreDump],
+  ['export', importText],
+])(
+  "the first release's %s gives the same answers, and takes the same pact",
+  async (_name, fill) => {
+    const db = await postgres.createDatabase();
+    await fill(db);
+    await expectFirstRelease(db);
+  },
+);
