@@ -127,12 +127,12 @@ describe.each(['1.0', '0.3'])('verify, in A2A %s,', (version) => {
     ['has ended', [PRICE, DONE], 0, ['holds']],
   ])('cancels only as needed a task that %s', async (_name, steps, times, expected) => {
     const executor = agentOf(() => steps);
-    const execute = vi.fn(executor.execute);
+    const execute = vi.spyOn(executor, 'execute');
     const asked = vi.spyOn(DefaultRequestHandler.prototype, 'cancelTask');
     onTestFinished(() => asked.mockRestore());
     // An agent that never answers the cancellation must not hold up the run.
     asked.mockReturnValue(new Promise(() => {}));
-    const url = await serveAgent({ ...executor, execute }, version);
+    const url = await serveAgent(executor, version);
     expect(await verify(url, { timeout: '1s' })).toEqual(expected);
     const { taskId } = execute.mock.calls[0][0];
     expect(asked.mock.calls.map(([{ id }]) => id)).toEqual(Array(times).fill(taskId));

@@ -163,6 +163,8 @@ export function a2aSender(endpoint: Endpoint): Sender {
         draw: ({ request = null, signal }) => draw(interaction, request, signal),
       };
     },
-    close: async () => void (await Promise.all(cancellations)),
+    async close() {
+      await Promise.all(cancellations);
+    },
   };
 }
