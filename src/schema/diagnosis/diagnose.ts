@@ -1,12 +1,12 @@
 import type { Finding } from '../../model/finding.ts';
 import { isObject, type Json } from '../../support/json.ts';
 import { matchesPointer } from '../../support/pointer.ts';
-import { isConstraint } from '../keywords.ts';
-import { isUnconstrained, memoized, reachableNodes, typeOf } from '../nodes.ts';
+import { typeOf } from '../nodes.ts';
 import { PointerTree } from '../pointer-tree.ts';
 import type { SchemaNode } from '../types.ts';
 import { isVersionKey, unionTag } from '../union-tag.ts';
 import { hasField, isListed } from '../values.ts';
+import { ambiguousBranch } from './ambiguous-branch.ts';
 import { closedLength, constraintFaults, contentFaults, unlistedValue } from './constraints.ts';
 import { MergedSchema } from './merged-schema.ts';
 import { type Fault, fault, show } from './fault.ts';
@@ -15,9 +15,9 @@ import { FindingList, UNLISTED_CODES } from './finding-list.ts';
 import { MaskedPlaces } from './masked-places.ts';
 import { mayStandFor, stillCheckable } from './masks.ts';
 import { Blank, Outline, type OutlineDiagnosis, type Question, SOUND } from './outline.ts';
-import { hasTimeFormat, looseTimeFault, mayHoldLooseTime } from './times.ts';
+import { hasTimes, looseTimeFault, mayHoldLooseTime } from './times.ts';
 import type { DiagnosisWalk } from './walk.ts';
-import { PLACEHOLDER, wrongType } from './wrong-type.ts';
+import { betterLeftOut, holdsPlaceholder, wrongType } from './wrong-type.ts';
 import { candidateBranches, closestBranch } from '../union-branch.ts';
 import { entryPlace, fieldPlace, pathOf, rootPlace, type MessagePlace } from './message-place.ts';
 import { numeralAt } from '../../support/numerals.ts';
@@ -39,37 +39,6 @@ export interface DiagnosisOptions {
 }
 
 const INVALID = fault('invalid-value', 'does not meet its schema.', 'Compare it with the schema.');
-const AMBIGUOUS = fault(
-  'ambiguous-branch',
-  'meets more than one branch of a oneOf.',
-  'Send a value that meets exactly one, or change oneOf to anyOf in the schema.',
-);
-
-const AMBIGUOUS_BY_DRAFT = fault(
-  'ambiguous-branch',
-  'meets more than one branch of a oneOf, for a validator that ignores the keywords beside a $ref.',
-  'Declare draft 2020-12 in the schema, or move each such $ref into an allOf.',
-);
-
-/** Whether the node is read without the keywords that stand beside its `$ref`. */
-const ignoresSiblings = (node: SchemaNode): boolean =>
-  isObject(node.source) &&
-  '$ref' in node.source &&
-  Object.keys(node.source).some((key) => key !== '$ref' && isConstraint(key)) &&
-  isUnconstrained({ ...node, allOf: undefined });
-
-const holdsPlaceholder = ({ isOptional, value }: MessagePlace): boolean =>
-  isOptional && typeof value === 'string' && value.length < 32 && PLACEHOLDER.test(value.trim());
-
-function betterLeftOut(found: Fault): Fault {
-  if (found.code === 'extra-field') return found;
-  const otherwise = found.fix.replace(/^./, (first) => first.toLowerCase());
-  return {
-    ...found,
-    fix: `Leave it out when there is no value: it is optional. Otherwise ${otherwise}`,
-  };
-}
-
 const numeralOf = ({ parent, step }: MessagePlace): string | undefined =>
   numeralAt(parent?.value, step);
 
@@ -310,8 +279,7 @@ class Diagnosis implements DiagnosisWalk {
 
     const met = candidates.filter((branch) => acceptsAsWritten(branch, value));
     const isRedacted = candidates.some((branch) => this.#isObscured(branch, place));
-    if (isExclusive && met.length > 1 && !isRedacted)
-      this.reject(place, met.some(ignoresSiblings) ? AMBIGUOUS_BY_DRAFT : AMBIGUOUS);
+    if (isExclusive && met.length > 1 && !isRedacted) this.reject(place, ambiguousBranch(met));
     if (met.length > 0) return met;
     const clean = isRedacted && candidates.find((branch) => this.#isClean(branch, place));
     return clean ? [clean] : closestBranch(candidates, value);
@@ -321,19 +289,6 @@ class Diagnosis implements DiagnosisWalk {
     const trial = new Diagnosis(this.#options, this.#allow, this);
     trial.visit(MergedSchema.NONE.and(branch), place);
     return trial.#findings.all.length === 0;
-  }
-
-  /** `part` without those of its keywords about a whole value whose verdict a mask may change. */
-  #unobscured(part: SchemaNode, place: MessagePlace): SchemaNode {
-    const { masks } = this;
-    if (!masks?.holdsAny(place)) return part;
-    const { id, pointer, source, not, contains, minContains, maxContains } = part;
-    const bare = { id, pointer, source, minContains, maxContains };
-    return {
-      ...(masks.covers(place) ? bare : part),
-      not: not && masks.obscure(not, place) ? undefined : not,
-      contains: contains && masks.obscure({ ...bare, contains }, place) ? undefined : contains,
-    };
   }
 
   #visitParts(demands: MergedSchema, place: MessagePlace): void {
@@ -347,7 +302,7 @@ class Diagnosis implements DiagnosisWalk {
     }
     for (const part of demands.holistic) {
       if (this.#holdsUnchecked(place)) break;
-      for (const found of contentFaults(this.#unobscured(part, place), value))
+      for (const found of contentFaults(this.masks?.unobscured(part, place) ?? part, value))
         this.reject(place, found);
     }
     if (typeof value !== 'object') return;
@@ -383,10 +338,6 @@ export function diagnose(
   diagnosis.visit(MergedSchema.NONE.and(root), place);
   return diagnosis.conclude(root, place, isValid);
 }
-
-export const hasTimes = memoized((root: SchemaNode) =>
-  [...reachableNodes(root)].some(hasTimeFormat),
-);
 
 /** What the schema accepts in a message, and a stricter validator of the same schema would not. */
 export function warningsOn(root: SchemaNode, value: unknown): Finding[] {

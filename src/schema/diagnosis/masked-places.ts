@@ -40,6 +40,18 @@ export class MaskedPlaces {
     return pointers.some((pointer) => hiddenByMask(node, pointer).length > 0);
   }
 
+  /** `part` without those of its keywords about a whole value whose verdict a mask may change. */
+  unobscured(part: SchemaNode, place: MessagePlace): SchemaNode {
+    if (!this.holdsAny(place)) return part;
+    const { id, pointer, source, not, contains, minContains, maxContains } = part;
+    const bare = { id, pointer, source, minContains, maxContains };
+    return {
+      ...(this.covers(place) ? bare : part),
+      not: not && this.obscure(not, place) ? undefined : not,
+      contains: contains && this.obscure({ ...bare, contains }, place) ? undefined : contains,
+    };
+  }
+
   /** The view from the place, or from the masked place that it lies in. */
   #at({ parent, step }: MessagePlace): PointerTree | undefined {
     const outer = parent ? this.#at(parent) : this.#tree;

@@ -1,11 +1,16 @@
 import { FORMATS } from '../formats.ts';
+import { memoized, reachableNodes } from '../nodes.ts';
 import type { SchemaNode } from '../types.ts';
 import { type Fault, fault } from './fault.ts';
 
 const ENDS_WITHOUT_ZONE = /^(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d(?::\d\d(?:\.\d+)?)?$/i;
 
-export const hasTimeFormat = ({ format }: SchemaNode): boolean =>
+const hasTimeFormat = ({ format }: SchemaNode): boolean =>
   format === 'date-time' || format === 'time';
+
+export const hasTimes = memoized((root: SchemaNode) =>
+  [...reachableNodes(root)].some(hasTimeFormat),
+);
 
 /** For a refused string that `passes` once it has a zone, and perhaps its seconds. */
 export function zoneFault(

@@ -28,7 +28,7 @@ function typeOfJsonText(text: string): JsonType | undefined {
 const PROSE = new RegExp(IS_PROSE);
 
 /** What models write for "no value". */
-export const PLACEHOLDER =
+const PLACEHOLDER =
   /^(?:null|none|nil|undefined|n\/?a|unknown|not (?:applicable|available|provided|specified)|-)?$/i;
 
 /**
@@ -123,4 +123,16 @@ export function wrongType(demands: MergedSchema, place: MessagePlace, isMasked: 
     const what = describeTypes([actual === 'integer' ? 'number' : actual]);
     return fault('wrong-type', `is ${what}, not ${named}.`, send);
   });
+}
+
+export const holdsPlaceholder = ({ isOptional, value }: MessagePlace): boolean =>
+  isOptional && typeof value === 'string' && value.length < 32 && PLACEHOLDER.test(value.trim());
+
+export function betterLeftOut(found: Fault): Fault {
+  if (found.code === 'extra-field') return found;
+  const otherwise = found.fix.replace(/^./, (first) => first.toLowerCase());
+  return {
+    ...found,
+    fix: `Leave it out when there is no value: it is optional. Otherwise ${otherwise}`,
+  };
 }

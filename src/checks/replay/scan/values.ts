@@ -1,8 +1,7 @@
 // Each function takes the position of a value's first byte. It gives the position after the value
 // if the validator would accept it and it holds no look-alike field, and otherwise REFUSED.
 
-import { hasTimes } from '../../../schema/diagnosis/diagnose.ts';
-import { mayHoldLooseTime } from '../../../schema/diagnosis/times.ts';
+import { hasTimes, mayHoldLooseTime } from '../../../schema/diagnosis/times.ts';
 import { isComposite, MAX_NESTING } from '../../../support/json.ts';
 import { screenOf } from './alternatives.ts';
 import { type Literal, type LiteralTable, standsAt } from './literal-table.ts';
