@@ -16,7 +16,7 @@ import type {
   VersionedTypes,
   Versions,
 } from './types.ts';
-import { warningOfUnpaired } from './unpaired.ts';
+import { withUnpairedWarning } from './unpaired.ts';
 
 export interface ContractOptions {
   /** Keys that are not look-alikes: a bare key anywhere, or a JSON Pointer with `*` for any key. */
@@ -71,8 +71,8 @@ export function contract(type: string, definition: unknown, options?: ContractOp
     '~agentPact': 1,
     type,
     ...(parts.response
-      ? { ...parts, response: warningOfUnpaired(parts.response) }
-      : { ...parts, message: warningOfUnpaired(parts.message) }),
+      ? { ...parts, response: withUnpairedWarning(parts.response) }
+      : { ...parts, message: withUnpairedWarning(parts.message) }),
     get hash() {
       return hash();
     },

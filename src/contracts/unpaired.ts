@@ -30,7 +30,7 @@ export const requestPlacesOf = memoized((message: Message) => {
  * `message` for a program that calls it directly. Our own checks name the `reader`, and each has
  * its own way to tell of a missing request.
  */
-export function warningOfUnpaired(message: Message): Message {
+export function withUnpairedWarning(message: Message): Message {
   const warning =
     (check: Message['send']): Message['send'] =>
     (body, options) => {

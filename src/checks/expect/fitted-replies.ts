@@ -1,4 +1,5 @@
 import type { Message } from '../../contracts/types.ts';
+import { requestPlacesOf } from '../../contracts/unpaired.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Route } from '../../model/route.ts';
 import { checkerOf } from '../../schema/checker.ts';
@@ -45,8 +46,7 @@ export class FittedReplies {
 
   /** `reply` itself if it fits. `example` is its index, if it is one. Throws if it cannot be made to fit. */
   to(request: Json, reply: Json, example?: number): Json {
-    const expected = this.#message.accepted();
-    if (!expected.rules || !checkerOf(expected).rules?.readsRequest) return reply;
+    if (!requestPlacesOf(this.#message)) return reply;
     const isFirstUse = example !== undefined && !this.answers[example];
     const given = isFirstUse ? this.#given?.[example] : undefined;
     if (given) {
@@ -56,7 +56,7 @@ export class FittedReplies {
       const summary = `Example ${example! + 1} is no reply that the contract allows to its request:`;
       if (findings.length > 0) throw new ExpectationError(this.#route, summary, findings);
     }
-    const body = mended(checkerOf(expected), reply, { request: { body: request } });
+    const body = mended(checkerOf(this.#message.accepted()), reply, { request: { body: request } });
     if (body === undefined) {
       const summary = `No reply that meets the rules could be made for a request of ${this.#route.to}. Give an example for each request:`;
       throw new ExpectationError(this.#route, summary, this.#findings(request, reply));

@@ -8,7 +8,7 @@ import type {
   Received,
   Schema,
 } from '../../contracts/types.ts';
-import { warningOfUnpaired } from '../../contracts/unpaired.ts';
+import { withUnpairedWarning } from '../../contracts/unpaired.ts';
 import { MAX_NESTING } from '../../support/json.ts';
 import type { SchemaObject } from '../../schema/types.ts';
 import { vendorForm } from '../../protocols/vendors/vendor-form.ts';
@@ -42,7 +42,7 @@ function messageOf(source: unknown): Message {
   if (isContract(source)) return source.message;
   return isMessage(source)
     ? source
-    : warningOfUnpaired(readDefinition('answer', source, []).message);
+    : withUnpairedWarning(readDefinition('answer', source, []).message);
 }
 
 /**
