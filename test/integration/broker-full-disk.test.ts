@@ -2,7 +2,6 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { chownSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import pg from 'pg';
 import { expect, onTestFinished, test, type TestContext } from 'vitest';
 import { brokerAt, stockPact } from '../support/broker.ts';
 import { agentPact } from '../support/cli.ts';
@@ -90,9 +89,7 @@ test('PostgreSQL with its tables on a full disk', async (context) => {
   const [url, tables] = [await postgres.createDatabase(), join(disk.folder, 'tables')];
   mkdirSync(tables);
   chownSync(tables, Number(execFileSync('id', ['-u', 'postgres'])), 0);
-  const client = new pg.Client(url);
-  await client.connect();
-  await client.query(`create tablespace small location '${tables}'`).finally(() => client.end());
+  await postgres.query(`create tablespace small location '${tables}'`, url);
   const broker = await startBrokerOn(`${url}%20-cdefault_tablespace%3Dsmall`);
   disk.fill();
   await expectRefusalsAndRecovery(broker, 'disk is full', disk.free);

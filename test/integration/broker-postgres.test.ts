@@ -1,4 +1,3 @@
-import pg from 'pg';
 import { afterAll, test } from 'vitest';
 import { brokerSuite } from '../support/broker-suites/all.ts';
 import { expectFirstRelease, importText, stored } from '../support/broker-suites/first-release.ts';
@@ -12,11 +11,7 @@ afterAll(() => postgres.remove());
 brokerSuite(() => postgres.createDatabase());
 historyScenarios(async () => startTestBroker({ db: await postgres.createDatabase() }));
 
-async function restoreDump(url: string) {
-  const client = new pg.Client(url);
-  await client.connect();
-  await client.query(stored('postgres.sql')).finally(() => client.end());
-}
+const restoreDump = (db: string) => postgres.query(stored('postgres.sql'), db);
 
 test.each([
   ['database', restoreDump],

@@ -41,8 +41,8 @@ export async function startPostgres({ fsync = false } = {}) {
   let server: ReturnType<typeof spawn> | undefined;
   let databases = 0;
 
-  async function query(sql: string) {
-    const client = new pg.Client(url);
+  async function query(sql: string, database = url) {
+    const client = new pg.Client(database);
     await client.connect();
     await client.query(sql).finally(() => client.end());
   }
@@ -72,6 +72,7 @@ export async function startPostgres({ fsync = false } = {}) {
     /** The data folder, whose settings count from the next start. */
     folder,
     url,
+    query,
     start,
     stop,
     /** The URL of an empty database. It is a schema, which is many times quicker to make. */
